@@ -7,10 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"vscuda/vsgen/model/project"
 )
 
 // Missing skips a test that lacks a tool. Under scripts/test, which installs them
@@ -63,6 +66,12 @@ func MSBuild(t testing.TB) []string {
 		return slices.Concat([]string{path}, flags)
 	}
 	return slices.Concat([]string{Tool(t, "dotnet"), "msbuild"}, flags)
+}
+
+// TargetsSwitch makes MSBuild take the C++ targets in a folder.
+func TargetsSwitch(folder string) string {
+	// MSBuild's command line also splits at commas and strips quotes.
+	return "-p:VCTargetsPath=" + strings.NewReplacer(",", "%2C", `"`, "%22").Replace(project.Text(folder))
 }
 
 // RequireGPU skips the test on a machine without an NVIDIA GPU, also under scripts/test.

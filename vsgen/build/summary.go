@@ -85,7 +85,7 @@ func (s *summary) configure(configuration solution.Configuration) {
 	} else {
 		s.pinsCompiler = version.String() != ""
 	}
-	for _, name := range []string{"CudaToolkitCustomDir", "CudaToolkitDir"} {
+	for _, name := range vcxproj.ToolkitProperties {
 		if match := preferencePattern.FindStringSubmatch(c.Property(name).String()); match != nil {
 			s.prefersToolkit, _ = cuda.ParseVersion(match[1])
 		} else if c.Property(name).String() != "" {

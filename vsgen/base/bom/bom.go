@@ -4,6 +4,8 @@ package bom
 
 import (
 	"bytes"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -24,6 +26,11 @@ func Decoder() transform.Transformer { return unicode.BOMOverride(encoding.Nop.N
 func Decode(content []byte) string {
 	text, _, _ := transform.Bytes(Decoder(), content) // Invalid input is replaced, not refused.
 	return string(text)
+}
+
+// IsASCII reports whether text has the same bytes in UTF-8 and in every code page.
+func IsASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 // Encode writes text with the mark that like starts with, if any.

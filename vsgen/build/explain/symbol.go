@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"vscuda/vsgen/base/bom"
 )
 
 // symbol is the name that a linker could not resolve.
@@ -44,7 +45,7 @@ func unresolvedSymbol(text string) symbol {
 		signature = gnu[1]
 	} else if rest := linkerText.FindStringSubmatch(text); rest != nil {
 		for _, token := range linkerToken.FindAllStringSubmatch(rest[1], 12) {
-			if token[1] != "" || isASCII(token[0]) && !slices.Contains(linkerProse, strings.ToLower(token[0])) {
+			if token[1] != "" || bom.IsASCII(token[0]) && !slices.Contains(linkerProse, strings.ToLower(token[0])) {
 				signature = strings.Trim(token[0], "\"\u201c\u201d.")
 				break
 			}
@@ -71,10 +72,6 @@ func unresolvedSymbol(text string) symbol {
 
 func lacksSymbol(text string) bool {
 	return strings.Contains(text, "LNK20") && linkerText.MatchString(text) && unresolvedSymbol(text).signature == ""
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 var mangledName = regexp.MustCompile(`^_Z(N[KVr]*)?L?(\d.*)`)

@@ -31,7 +31,7 @@ func newWorkspace(t *testing.T, files map[string]string) workspace {
 	root := filepath.Join(testenv.Tree(t, nil), awkward)
 	targets, err := linuxtargets.Install(filepath.Join(root, "cache"))
 	require.NoError(t, err)
-	w := workspace{t, filepath.Join(root, "work"), slices.Concat(testenv.MSBuild(t), linuxtargets.Arguments(targets), []string{"-tl:off", "-v:m"})}
+	w := workspace{t, filepath.Join(root, "work"), append(testenv.MSBuild(t), testenv.TargetsSwitch(targets), "-tl:off", "-v:m")}
 	w.write(files)
 	return w
 }

@@ -15,14 +15,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"vscuda/templates"
 	"vscuda/vsgen/base/finding"
 	"vscuda/vsgen/build/linuxtargets/driver"
 	"vscuda/vsgen/cuda/rules"
 	"vscuda/vsgen/model/cuda"
-	"vscuda/vsgen/model/project"
 )
 
 const codeNotInstalled finding.Code = "VSC2500"
@@ -57,13 +55,6 @@ func Install(cacheDir string) (vcTargetsPath string, err error) {
 			Then("Set VSCUDA_CACHE to a folder that you can write to.")
 	}
 	return dir + string(filepath.Separator), nil
-}
-
-// Arguments makes MSBuild use the targets that Install wrote.
-func Arguments(vcTargetsPath string) []string {
-	// MSBuild's command line also splits at commas and strips quotes.
-	value := strings.NewReplacer(",", "%2C", `"`, "%22").Replace(project.Text(vcTargetsPath))
-	return []string{"-p:VCTargetsPath=" + value}
 }
 
 func install(cacheDir string) (string, error) {

@@ -188,7 +188,7 @@ func (j *job) peer() vcxproj.Cuda {
 }
 
 func (e *projectJob) setUpOwnRules(dir string, requested cuda.Version) error {
-	chosenElsewhere := slices.ContainsFunc(e.targets, func(c *vcxproj.Config) bool { return c.Property("CudaToolkitCustomDir").String() != "" })
+	chosenElsewhere := slices.ContainsFunc(e.targets, func(c *vcxproj.Config) bool { return c.Property(vcxproj.ToolkitDir).String() != "" })
 	if !chosenElsewhere || !e.Toolkit.IsZero() && !vcxproj.SharedCuda(e.workspace, e.project.Dir()).Toolkit.IsZero() {
 		if err := e.project.SetCuda(e.targets, vcxproj.CudaSettings{Toolkit: requested}); err != nil {
 			return err

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
+	"vscuda/vsgen/base/bom"
 	"vscuda/vsgen/base/finding"
 	"vscuda/vsgen/model/cuda"
 	"vscuda/vsgen/toolchain"
@@ -58,7 +58,7 @@ func (m *machine) checkTemp() []finding.Finding {
 			findings = append(findings, badTemp("%s holds a list of folders, as only PATH may: %s", name, dir))
 		case !isWritable(dir):
 			findings = append(findings, badTemp("%s names %s, which is no folder that you can write to", name, dir))
-		case m.Windows && strings.ContainsFunc(dir, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }):
+		case m.Windows && (strings.Contains(dir, " ") || !bom.IsASCII(dir)):
 			findings = append(findings, finding.Notef(codeOddTemp, "%s has a space or a letter outside ASCII (%s), which can break nvcc at a prompt", name, dir).
 				Then(`If it does, point TEMP and TMP at a folder such as C:\Temp.`))
 		}

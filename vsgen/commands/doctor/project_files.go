@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"vscuda/vsgen/base/bom"
 	"vscuda/vsgen/base/finding"
 	"vscuda/vsgen/base/fspath"
 	"vscuda/vsgen/base/plan"
@@ -37,7 +37,7 @@ func (p *checkedProject) checkFiles() {
 	if p.cuda.Family != project.NoRules {
 		p.checkPortability()
 	}
-	if p.machine.Windows && p.cuda.Family != project.NoRules && strings.ContainsFunc(p.Dir(), func(r rune) bool { return r > unicode.MaxASCII }) {
+	if p.machine.Windows && p.cuda.Family != project.NoRules && !bom.IsASCII(p.Dir()) {
 		p.report(nil, finding.Notef(codeNonASCIIPath, "the project's path has letters outside ASCII, which some toolkits misread").
 			Then("If nvcc cannot open a file that is there, move the project."))
 	}

@@ -145,7 +145,7 @@ func (p *checkedProject) checkPins() {
 		}
 		for _, pin := range c.Pins() {
 			// That property only prefers a toolkit.
-			if p.toolkit.Root != "" && pin.Toolkit != p.toolkit.Version && !pin.Element.Is("CudaToolkitCustomDir") {
+			if p.toolkit.Root != "" && pin.Toolkit != p.toolkit.Version && !pin.Element.Is(vcxproj.ToolkitDir) {
 				p.reportStale(pin.Element, finding.Warningf(codeMixedToolkits, "this names CUDA %s, and %s builds the project here", pin.Toolkit, p.toolkit).
 					Then("If this is the toolkit's folder, remove it. If it is a library's, name its build for the same toolkit."), "leaves one toolkit")
 			}

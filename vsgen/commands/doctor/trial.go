@@ -16,6 +16,7 @@ import (
 	"vscuda/vsgen/commands/newproject"
 	"vscuda/vsgen/commands/verify"
 	"vscuda/vsgen/toolchain"
+	"vscuda/vsgen/vs/vcxproj"
 )
 
 // The outcomes of a trial: those of verify, or that there was none.
@@ -90,7 +91,7 @@ func (m *machine) verifyNewProject(ctx context.Context, choice toolchain.Choice)
 	}
 	return verify.Run(ctx, made.Solution, verify.Options{Build: build.Options{
 		Year:       choice.Studio.Year,
-		Properties: []build.Property{{Name: "CudaToolkitCustomDir", Value: choice.Toolkit.Root}},
+		Properties: []build.Property{{Name: vcxproj.ToolkitDir, Value: choice.Toolkit.Root}},
 	}})
 }
 

@@ -24,6 +24,7 @@ import (
 	"vscuda/vsgen/model/project"
 	"vscuda/vsgen/model/studio"
 	"vscuda/vsgen/toolchain"
+	"vscuda/vsgen/vs/vcxproj"
 )
 
 // Options says what to import. Every field but Source may be zero.
@@ -149,7 +150,7 @@ func (j *job) chooseTools(ctx context.Context) {
 		j.general = j.general.With("VCToolsVersion", target.VCToolsVersion)
 	}
 	if target.NotDefault { // Where this variable is not set, any toolkit serves.
-		j.globals = j.globals.With("CudaToolkitCustomDir", "$("+target.CUDA.PathVariable()+")")
+		j.globals = j.globals.With(vcxproj.ToolkitDir, "$("+target.CUDA.PathVariable()+")")
 	}
 	release := target.Release(ctx)
 	j.toolkit = apihistory.Target{Version: release.Version, SMs: release.SMs}

@@ -158,7 +158,7 @@ func (m *member) removeStale(e *xmledit.Element) bool {
 	text, why := strings.TrimSpace(e.Text()), ""
 	switch {
 	case text == "":
-	case e.Is(toolkitProperties...) && !m.target.preferred && m.family != project.NoRules && m.namesOtherToolkit(text):
+	case e.Is(vcxproj.ToolkitProperties...) && !m.target.preferred && m.family != project.NoRules && m.namesOtherToolkit(text):
 		why = "it names another toolkit than the rules would use"
 	case e.Is("Emulation") && e.Parent.Is("CudaCompile") && strings.EqualFold(text, "true"):
 		why = "CUDA no longer emulates a GPU"

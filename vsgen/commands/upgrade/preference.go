@@ -13,14 +13,11 @@ import (
 	"vscuda/vsgen/vs/vcxproj"
 )
 
-// toolkitProperties are the properties by which a project chooses its toolkit's folder.
-var toolkitProperties = []string{"CudaToolkitCustomDir", "CudaToolkitDir"}
-
 // PreferredToolkit is the toolkit that a project's CudaToolkitCustomDir names, by its folder or by
 // a variable such as CUDA_PATH_V12_8. It is zero if there is none.
 func PreferredToolkit(p *vcxproj.Project) cuda.Version {
 	for _, c := range p.Configs {
-		for _, name := range toolkitProperties {
+		for _, name := range vcxproj.ToolkitProperties {
 			folder := c.Property(name).String()
 			if toolkit, found := toolchain.ToolkitAt(folder); found {
 				return toolkit.Version
@@ -83,7 +80,7 @@ func (m *member) preferToolkit() error {
 	variable, replaced := "$("+m.target.Version.PathVariable()+")", false
 	note := finding.Notef(codePath, "the project now prefers CUDA %s where that is installed", m.target.Version)
 	for _, c := range m.Configs {
-		for _, name := range toolkitProperties {
+		for _, name := range vcxproj.ToolkitProperties {
 			if e := c.Property(name).Origin; e != nil && strings.TrimSpace(e.Text()) != "" {
 				e.SetText(variable)
 				m.note(e, note)
@@ -95,5 +92,5 @@ func (m *member) preferToolkit() error {
 		return m.Reload()
 	}
 	m.note(m.Doc.Root, note)
-	return m.SetGlobal(toolkitProperties[0], variable)
+	return m.SetGlobal(vcxproj.ToolkitDir, variable)
 }

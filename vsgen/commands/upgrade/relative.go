@@ -14,6 +14,7 @@ import (
 	"vscuda/vsgen/packages"
 	"vscuda/vsgen/vs/evaluate"
 	"vscuda/vsgen/vs/scope"
+	"vscuda/vsgen/vs/vcxproj"
 )
 
 // pathLists are the settings whose entries are files or folders that the build reads.
@@ -81,7 +82,7 @@ func (m *member) makeRelativeIn(doc *xmledit.Document) (edited bool) {
 
 // feedsPathList reports whether a list of folders is made of a property that holds an absolute path.
 func (m *member) feedsPathList(property *xmledit.Element) bool {
-	return buildinputs.IsAbsolute(strings.TrimSpace(property.Text())) && !property.Is(toolkitProperties...) &&
+	return buildinputs.IsAbsolute(strings.TrimSpace(property.Text())) && !property.Is(vcxproj.ToolkitProperties...) &&
 		slices.ContainsFunc(m.Documents(), func(doc *xmledit.Document) bool {
 			return slices.ContainsFunc(doc.Root.Descendants(pathLists...), func(list *xmledit.Element) bool {
 				return strings.Contains(strings.ToLower(list.Text()), "$("+strings.ToLower(property.Name)+")")

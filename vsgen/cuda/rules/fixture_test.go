@@ -157,7 +157,7 @@ func (s *solution) command(args ...string) []string {
 	if runtime.GOOS != "windows" {
 		vc, err := linuxtargets.Install(filepath.Join(filepath.Dir(s.root), "cache"))
 		require.NoError(s.t, err)
-		command = append(command, linuxtargets.Arguments(vc)...)
+		command = append(command, testenv.TargetsSwitch(vc))
 	}
 	return append(command, args...)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"vscuda/vsgen/base/bom"
 	"vscuda/vsgen/base/finding"
 	"vscuda/vsgen/base/fspath"
 	"vscuda/vsgen/base/plan"
@@ -15,7 +16,7 @@ import (
 func (s *sln) refuseOtherCodePage(p *plan.Plan) error {
 	var disk fspath.Locator
 	for i, entry := range s.entries {
-		if _, found := disk.Locate(s.Projects[i].Path); !isASCII(entry.listed) && !found && !p.Exists(s.Projects[i].Path) {
+		if _, found := disk.Locate(s.Projects[i].Path); !bom.IsASCII(entry.listed) && !found && !p.Exists(s.Projects[i].Path) {
 			return finding.Errorf(codeCodePage, "the solution's encoding is not UTF-8 but a code page such as GBK or Shift-JIS, and read as %v it names %s, which is not there",
 				systemCodePage(), entry.listed).At(s.Path, entry.line+1).
 				Then("Open the solution in a text editor with its own encoding, save it as UTF-8 with a signature (BOM), and run the command again.")

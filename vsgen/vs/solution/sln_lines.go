@@ -25,7 +25,7 @@ func splitLines(path string, content []byte) *lines {
 	l := &lines{path: path, start: content, inserted: map[int]string{}, newline: "\r\n"}
 	text := bom.Decode(content)
 	l.lossy = !bytes.Equal(bom.Encode(text, content), content)
-	l.ascii = isASCII(string(content))
+	l.ascii = bom.IsASCII(string(content))
 	l.codePage = !utf8.ValidString(text)
 	for text != "" {
 		end := len(text)
@@ -41,10 +41,6 @@ func splitLines(path string, content []byte) *lines {
 		l.raw, text = append(l.raw, text[:end]), text[end:]
 	}
 	return l
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 // text is a line without the space around it.
@@ -67,7 +63,7 @@ func (l *lines) encode(text string) string {
 		l.lossy = l.lossy || err != nil
 		return encoded
 	}
-	if l.ascii && !isASCII(text) {
+	if l.ascii && !bom.IsASCII(text) {
 		l.start = bom.UTF8
 	}
 	return text

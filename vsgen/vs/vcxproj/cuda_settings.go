@@ -20,6 +20,9 @@ const (
 	ToolkitDir     = "CudaToolkitCustomDir"
 )
 
+// ToolkitProperties are those by which a project can choose its toolkit's folder.
+var ToolkitProperties = []string{ToolkitDir, "CudaToolkitDir"}
+
 const defaultProps = "Microsoft.Cpp.Default.props"
 
 // CudaSettings are the choices that a project makes for itself or inherits from its solution.
