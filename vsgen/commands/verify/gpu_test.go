@@ -90,4 +90,6 @@ func TestGPUWatcherJudgesWhatHappened(t *testing.T) {
 	assert.Equal(t, "passed; no kernel ran", query.Verdict()+"; "+query.Summary(), said(query))
 	blas := judged(t, compiled(t, testenv.Toolkit(t), "blas.cpp", "-lcublas"), Options{})
 	assert.Regexp(t, `(?s)^passed; 1 kernel, 1 launch.*scal`, blas.Verdict()+"; "+said(blas)+fmt.Sprint(blas.Activity.Kernels))
+	ownUnused := judged(t, compiled(t, testenv.Toolkit(t), "blas.cpp", "unused.cu", "-arch=native", "-lcublas"), Options{})
+	assert.Equal(t, "failed (no kernel ran)", ownUnused.Verdict(), said(ownUnused))
 }

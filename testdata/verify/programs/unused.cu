@@ -1,0 +1,2 @@
+// A kernel that nothing launches.
+__global__ void unused(int *value) { *value = 1; }
