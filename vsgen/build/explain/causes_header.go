@@ -23,7 +23,7 @@ var headerCauses = []row{
 		when: all(not(onLinux), named(`^(?:(?:corecrt|crtdefs|vcruntime|stddef|stdio|stdlib|limits|assert|math|string|float|ctype|io|basetsd)\.h|c(?:stddef|stdlib|stdio|math|stdint)|iostream|vector|string|new|type_traits)$`))},
 	{code: "VSC5307", text: "NAME is a POSIX header, which Windows does not have", next: "FIX", kinds: header, when: isPosixHeader},
 	{code: "VSC5312", text: "NAME is a header of Windows, which this system does not have", kinds: header,
-		when: all(not(fromMSVC), named(`(?i)^(?:windows|windowsx|winsock2?|ws2tcpip|tchar|conio|direct|io|process|intrin|crtdbg|sdkddkver|atl\w+|afx\w+|d3d\w+|dxgi\w*|DirectXMath|cuda_d3d\w+)\.h$`))},
+		when: all(not(fromMSVC), named(`(?i)^(?:windows|windowsx|winsock2?|ws2tcpip|tchar|conio|direct|io|process|intrin|crtdbg|sdkddkver|initguid|strsafe|objbase|shellapi|shlobj|shlwapi|mmsystem|commctrl|psapi|atl\w+|afx\w+|d3d\w+|dxgi\w*|DirectXMath|cuda_d3d\w+)\.h$`))},
 	{code: "VSC5308", text: "NAME belongs to PACKAGE, which is installed apart from the toolkit", kinds: header, when: all(isPackageFile, isNvidiaPackage)},
 	{code: "VSC5309", text: "NAME belongs to PACKAGE, whose headers the compiler does not find", next: packageStep, kinds: header, when: isPackageFile},
 	{code: "VSC5318", text: "NAME came with CUDA SINCE, and this build uses CUDA VERSION", kinds: header, when: all(isLaterHeader, hasOlderToolkit)},

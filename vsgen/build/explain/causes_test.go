@@ -109,6 +109,7 @@ func TestCausesAreToldApart(t *testing.T) {
 		"an array's size":         {"C:\\a\\k.cu(3): error : expression must have a constant value\n  float t[n];\n          ^", "VSC5313", "variable-length"},
 		"no launch":               {"a.cpp(3): error C2059: syntax error: '<'\n  vector< <int> v;\n  ^", "VSC5390", ""},
 		"Windows' API on Linux":   {"a.cpp(2): note VSC2516: Windows.h is vscuda's\na.cpp:7:3: error: 'CreateFileA' was not declared in this scope", "VSC5319", "CreateFileA"},
+		"Windows' SDK on Linux":   {"a.cpp:3:10: fatal error: strsafe.h: No such file or directory", "VSC5312", "strsafe.h"},
 		"a library's function":    {`k.cu(3): error: calling a __host__ function("std::sort<int *> ") from a __global__ function("k") is not allowed`, "VSC5311", "on the host"},
 		"the user's template": {"/usr/local/cuda/include/thrust/functional.h(9): error: no operator \"<\" matches these operands\n" +
 			"  detected during instantiation of \"void thrust::sort(T)\" at line 12 of /a/k.cu", "VSC5390", "/a/k.cu(12): error"},
