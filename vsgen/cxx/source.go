@@ -68,6 +68,11 @@ func shared(text, kept string) string {
 	return text
 }
 
+// IsUTF16 reports whether the file starts with a byte order mark of UTF-16.
+func (f *File) IsUTF16() bool {
+	return strings.HasPrefix(f.content, string(bom.UTF16LE)) || strings.HasPrefix(f.content, string(bom.UTF16BE))
+}
+
 // Line is the line of an offset, counted from 1.
 func (f *File) Line(offset int) int {
 	line, _ := slices.BinarySearch(f.lineStarts, offset+1)

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"vscuda/vsgen/base/fspath"
 	"vscuda/vsgen/base/xmledit"
 	"vscuda/vsgen/model/project"
 )
@@ -95,7 +96,7 @@ func pathProperty(path, suffix, directoryEnd string) Value {
 	text, ok := map[string]string{
 		"":          filepath.Base(path),
 		"file":      filepath.Base(path),
-		"name":      strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)),
+		"name":      fspath.Stem(path),
 		"extension": filepath.Ext(path),
 		"fullpath":  path,
 		"directory": filepath.Dir(path) + directoryEnd,

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"vscuda/vsgen/base/finding"
+	"vscuda/vsgen/base/fspath"
 	"vscuda/vsgen/base/xmledit"
 	"vscuda/vsgen/model/project"
 	"vscuda/vsgen/vs/evaluate"
@@ -90,7 +91,7 @@ func (r *reader) report(f finding.Finding, at *xmledit.Element) {
 
 func (r *reader) readIdentity() {
 	root := r.doc.Root
-	stem := strings.TrimSuffix(filepath.Base(r.doc.Path), filepath.Ext(r.doc.Path))
+	stem := fspath.Stem(r.doc.Path)
 	if r.Name = root.Attr("Name"); r.Name == "" {
 		r.Name = stem
 	}

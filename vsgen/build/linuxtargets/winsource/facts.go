@@ -1,15 +1,12 @@
 package winsource
 
 import (
-	"bytes"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"vscuda/vsgen/base/bom"
 	"vscuda/vsgen/base/finding"
 	"vscuda/vsgen/base/fspath"
 	"vscuda/vsgen/cxx"
@@ -144,7 +141,7 @@ const saveAs = `Save it as "UTF-8 with signature", which both compilers read.`
 
 // checkEncoding names the ways of saving a file that gcc misreads.
 func (f *facts) checkEncoding(file *cxx.File) {
-	if isUTF16(file.Path) {
+	if file.IsUTF16() {
 		f.notes = append(f.notes, finding.Warningf(codeEncoding, "the file is saved as UTF-16, which gcc cannot read").At(file.Path, 0).Then(saveAs))
 	}
 	if utf8.ValidString(file.Source) {
@@ -157,17 +154,6 @@ func (f *facts) checkEncoding(file *cxx.File) {
 				"and gcc takes half of a character here for a backslash").At(file.Path, number).Then(saveAs))
 		}
 	}
-}
-
-func isUTF16(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start := make([]byte, 2)
-	_, _ = file.Read(start) // A file that cannot be read has no mark.
-	return bytes.Equal(start, bom.UTF16LE) || bytes.Equal(start, bom.UTF16BE)
 }
 
 // hidesBackslash reports whether a line has a double-byte character that ends in a backslash, in a

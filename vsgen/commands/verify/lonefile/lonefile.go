@@ -3,7 +3,6 @@
 package lonefile
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"vscuda/vsgen/base/bom"
 	"vscuda/vsgen/base/cache"
 	"vscuda/vsgen/base/finding"
 	"vscuda/vsgen/base/fspath"
@@ -102,8 +100,7 @@ func update(ctx context.Context, path, name, file string, options build.Options)
 // refuseUTF16 spares the user gcc's pages of null characters. cl reads such files.
 func refuseUTF16(sources *cxx.Graph) error {
 	for _, file := range sources.Files {
-		content, _ := os.ReadFile(file.Path)
-		if runtime.GOOS != "windows" && (bytes.HasPrefix(content, bom.UTF16LE) || bytes.HasPrefix(content, bom.UTF16BE)) {
+		if runtime.GOOS != "windows" && file.IsUTF16() {
 			return finding.Errorf(codeUTF16, "the file is saved as UTF-16, which gcc cannot read").At(file.Path, 0).Then("Save it as UTF-8.")
 		}
 	}
